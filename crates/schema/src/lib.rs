@@ -6,6 +6,7 @@ mod finding;
 mod format;
 mod level;
 pub mod limits;
+pub mod registry;
 mod schema;
 mod tags;
 mod verdict;
