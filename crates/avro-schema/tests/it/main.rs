@@ -1,0 +1,5 @@
+//! Tests of the public API.
+
+mod json;
+mod parse;
+mod print;
