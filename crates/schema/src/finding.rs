@@ -1,8 +1,10 @@
 //! What a check has to say, as plain data for the REST API and the command line.
 
 use std::fmt;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+use tenon_avro_schema::json;
 
 use crate::Direction;
 
@@ -58,6 +60,25 @@ impl Finding {
     /// Whether the schema is refused because of this.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
+    }
+
+    /// The rule as Confluent spells an `errorType`.
+    pub(crate) fn error_type(&self) -> String {
+        self.rule.replace('-', "_").to_uppercase()
+    }
+
+    /// Notes the bytes concerned, where `0..0` stands for none. [`located`](Self::located) completes the position.
+    pub(crate) fn at(self, Range { start, end }: Range<usize>) -> Self {
+        Self { position: (end > 0).then_some(Position { line: 0, column: 0, start, end }), ..self }
+    }
+
+    /// Works out the line and column in `source`, or drops the position if there is no text to point into.
+    pub(crate) fn located(self, source: Option<&str>) -> Self {
+        let position = self.position.zip(source).map(|(Position { start, end, .. }, source)| {
+            let json::Position { line, column } = json::Position::of(source, start);
+            Position { line, column, start, end }
+        });
+        Self { position, ..self }
     }
 }
 

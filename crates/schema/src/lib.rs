@@ -2,11 +2,18 @@
 //!
 //! Nothing here reads a file or opens a connection.
 
+mod avro;
 mod finding;
 mod format;
+#[cfg(feature = "json")]
+mod json;
+mod language;
 mod level;
 pub mod limits;
+#[cfg(feature = "protobuf")]
+mod protobuf;
 pub mod registry;
+mod report;
 mod schema;
 mod tags;
 mod verdict;

@@ -20,7 +20,7 @@ pub struct Association {
     /// Whether the subject belongs to the resource.
     #[serde(deserialize_with = "nullable")]
     pub lifecycle: Lifecycle,
-    /// Whether the association and its subject are closed to changes.
+    /// Whether the association is closed to updates.
     #[serde(deserialize_with = "nullable")]
     pub frozen: bool,
     /// When it was created, in milliseconds since 1970.
